@@ -11,6 +11,7 @@ from torch import Tensor
 from fairseq_whoru.decoding.ngrams import block_repeats
 from fairseq_whoru.decoding.stepper import State, Stepper
 from fairseq_whoru.encoding.subwords import BOS, EOS, PAD, UNK
+from fairseq_whoru.models.layout import Layout
 
 Hypothesis = dict[str, Any]
 
@@ -49,7 +50,8 @@ def beam_search(
     totals = torch.zeros(tokens.shape, device=device)
 
     for step in range(last_step + 1):
-        logits = decoder.step(state, beams.tokens[:, :, -1])
+        newest = beams.tokens[:, :, -1]
+        logits = decoder.step(state, newest, Layout.of_all(newest)).unflatten(0, newest.shape)
         scores, words, parents = _candidates(stock, logits, beams, step, last_step)
         history = parents[:, :, None].expand(-1, -1, step + 1)
         new_tokens = torch.cat([beams.tokens.gather(1, history), words[:, :, None]], 2)

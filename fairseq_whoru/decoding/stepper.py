@@ -4,6 +4,8 @@ from typing import Any, Protocol
 
 from torch import Tensor
 
+from fairseq_whoru.models.layout import Layout
+
 
 class State(Protocol):
     """A search under way, with a row for each dialogue and some beams in each row."""
@@ -16,5 +18,5 @@ class State(Protocol):
 
 
 class Stepper(Protocol):
-    def step(self, state: Any, tokens: Tensor) -> Tensor:
-        """The logits [rows, beams, words] that follow each beam's newest token [rows, beams]."""
+    def step(self, state: Any, tokens: Tensor, live: Layout) -> Tensor:
+        """The logits [live beams, words] that follow each beam's newest token [rows, beams]."""

@@ -3,15 +3,20 @@
 import torch
 from torch import Tensor
 
-from fairseq_whoru.encoding.subwords import BOS, EOS
+from fairseq_whoru.encoding.subwords import BOS, EOS, PAD
 
 
 class Layout:
-    def __init__(self, real: Tensor) -> None:
-        """`real` [rows, width] is true where there is a token."""
+    def __init__(self, real: Tensor, full: bool = False) -> None:
+        """`real` [rows, width] is true where there is a token; `full` says that all are."""
         self.real = real
-        index = real.flatten().nonzero().squeeze(1)
-        self._index = None if len(index) == real.numel() else index
+        index = None if full else real.flatten().nonzero().squeeze(1)
+        self._index = None if index is None or len(index) == real.numel() else index
+
+    @staticmethod
+    def of_all(tokens: Tensor) -> "Layout":
+        """Made without waiting for a GPU."""
+        return Layout(torch.ones_like(tokens, dtype=torch.bool), full=True)
 
     @property
     def key_mask(self) -> Tensor | None:
@@ -39,3 +44,23 @@ class Layout:
         starts = (self.positions() == 0) | ((tokens == BOS) & (tokens.roll(1) == EOS))
         lengths = torch.bincount(starts.cumsum(0) - 1)
         return Layout(torch.arange(int(lengths.max()), device=tokens.device) < lengths[:, None])
+
+
+class SharedStarts(Layout):
+    """Summaries of one dialogue that start alike are packed once, as far as they agree."""
+
+    def __init__(self, targets: Tensor) -> None:
+        """`targets` [dialogues, summaries, length] are padded on the right."""
+        agree = (targets[:, :, None] == targets[:, None]).cummin(3).values
+        places = torch.arange(targets.numel(), device=targets.device).view_as(targets)
+        first = places.gather(1, agree.byte().argmax(2))
+        real = targets != PAD
+        kept = real & (first == places)
+        super().__init__(kept.flatten(0, 1))
+        self.real = real.flatten(0, 1)
+        self._origins = (kept.flatten().cumsum(0) - 1)[first.flatten()]
+
+    def pad(self, packed: Tensor, filler: int = 0) -> Tensor:
+        padded = packed.index_select(0, self._origins).unflatten(0, self.real.shape)
+        padded[~self.real] = filler
+        return padded

@@ -17,7 +17,7 @@ from torch.utils.checkpoint import checkpoint
 
 from fairseq_whoru.encoding.subwords import PAD
 from fairseq_whoru.models.dropout import dropout
-from fairseq_whoru.models.layout import Layout
+from fairseq_whoru.models.layout import Layout, SharedStarts
 from fairseq_whoru.models.taught import Taught, following
 
 # fairseq's modules hold their parts as untyped attributes.
@@ -51,14 +51,18 @@ class _LookUp(torch.autograd.Function):
 def teach(model: Module, inputs: dict[str, Tensor], attention: bool) -> Taught:
     """Targets are padded on the right. There may be several rows of them for each dialogue."""
     previous, decoder = inputs["prev_output_tokens"], model.decoder
-    layout = Layout(previous != PAD)  # first, as it waits for a GPU
+    targets, dialogues = following(previous), len(inputs["src_tokens"])
+    if model.training or len(previous) == dialogues:
+        layout = Layout(previous != PAD)  # first, as it waits for a GPU
+    else:
+        layout = SharedStarts(targets.unflatten(0, (dialogues, -1)))
     memory, source, table = encode(model.encoder, inputs)
     words, table = _LookUp.apply(table, layout.pack(previous))
     x = embed(decoder, words, layout.positions())
     for layer in decoder.layers:
         watched = attention and layer is decoder.layers[-1]
         x, weights = _run(decoder, _decoder_layer, layer, x, layout, memory, source, watched)
-    return Taught(layout, layout.pack(following(previous)), x, weights, table)
+    return Taught(layout, layout.pack(targets), x, weights, table)
 
 
 def encode(encoder: Module, inputs: dict[str, Tensor]) -> tuple[Tensor, Layout, Tensor]:

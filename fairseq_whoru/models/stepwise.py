@@ -11,6 +11,7 @@ from torch import Tensor
 
 from fairseq_whoru.encoding.subwords import PAD
 from fairseq_whoru.models import packed
+from fairseq_whoru.models.layout import Layout
 
 _FIRST_STEPS = 48  # the cache doubles when a summary runs longer
 _PER_TOKEN = ("src_tokens", "src_tags", "src_turns")
@@ -85,9 +86,10 @@ class StepwiseDecoder:
                 keys[:], values[:] = packed.memory_heads(layer.encoder_attn, states, source)
         return DecoderState.over(memory, real[:, None, None], beams)
 
-    def step(self, state: DecoderState, tokens: Tensor) -> Tensor:
+    def step(self, state: DecoderState, tokens: Tensor, live: Layout) -> Tensor:
         decoder = self._decoder
-        x = packed.embed(decoder, decoder.embed_tokens(tokens), tokens.new_full((), state.steps))
+        words = decoder.embed_tokens(live.pack(tokens))
+        x = packed.embed(decoder, words, tokens.new_full((), state.steps))
         new = state.add_entries(tokens.size(1))
         own, other = _additive(state.ancestors[:, None], x), _additive(state.memory_mask, x)
         written = state.cache[:, :, :, :, : new.stop]
@@ -96,16 +98,16 @@ class StepwiseDecoder:
         ):
             attention = layer.self_attn
             q, keys[:, :, new], values[:, :, new] = packed.split_heads(
-                packed.linear(x, *qkv), attention
+                live.pad(packed.linear(x, *qkv)), attention
             )
-            mixed = packed.attend(attention, q, keys, values, own)
+            mixed = live.pack(packed.attend(attention, q, keys, values, own))
             x = packed.add_and_norm(
                 layer, layer.self_attn_layer_norm, x, packed.project(mixed, attention.out_proj)
             )
 
             attention, norm = layer.encoder_attn, layer.encoder_attn_layer_norm
-            (q,) = packed.split_heads(packed.project(x, attention.q_proj), attention)
-            mixed = packed.attend(attention, q, source_keys, source_values, other)
+            (q,) = packed.split_heads(live.pad(packed.project(x, attention.q_proj)), attention)
+            mixed = live.pack(packed.attend(attention, q, source_keys, source_values, other))
             x = packed.feed_forward(
                 layer,
                 packed.add_and_norm(layer, norm, x, packed.project(mixed, attention.out_proj)),

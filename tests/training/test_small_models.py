@@ -11,6 +11,7 @@ from commands import SMALL_PGN, fairseq
 
 from fairseq_whoru import Search, Summarizer, read
 from fairseq_whoru.errors import WhoruError
+from fairseq_whoru.models.layout import Layout
 from fairseq_whoru.models.scratch.glove import word_table
 
 STACK = ["--embed-dim", 16, "--width", 16, "--layers", 2, "--heads", 2]
@@ -84,10 +85,11 @@ def test_steps_give_what_one_pass_gives_whatever_the_batch(tiny_data, name):
         alone = model.teach(batch_of(task, [0])["net_input"]).log_probabilities()
         stepper = model.stepper()
         state = stepper.start(inputs, 1)
-        steps = [stepper.step(state, words) for words in inputs["prev_output_tokens"].split(1, 1)]
+        columns = inputs["prev_output_tokens"].split(1, 1)
+        steps = [stepper.step(state, words, Layout.of_all(words)) for words in columns]
     torch.testing.assert_close(alone, whole[0, : len(alone)], atol=1e-4, rtol=0)
     torch.testing.assert_close(alone.exp().sum(1), torch.ones(len(alone)))
-    stepped = taught.layout.pack(torch.cat(steps, 1))
+    stepped = taught.layout.pack(torch.stack(steps, 1))
     torch.testing.assert_close(stepped[:, 4:], taught.mixture[:, 4:], atol=1e-4, rtol=0)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from fairseq_whoru.models.layout import Layout
 from fairseq_whoru.models.scratch.decoder import IncrementalState, ScratchDecoder
 from fairseq_whoru.models.scratch.encoder import Memory
 
@@ -45,7 +46,7 @@ class ScratchStepper:
     def start(self, inputs: dict[str, Tensor], beams: int) -> ScratchState:
         return ScratchState(self._decoder, self._encoder.forward_non_torchscript(inputs))
 
-    def step(self, state: ScratchState, tokens: Tensor) -> Tensor:
+    def step(self, state: ScratchState, tokens: Tensor, live: Layout) -> Tensor:
         lprobs = self._decoder.step(tokens.reshape(-1, 1), state.steps, state.memory, state.saved)
         state.steps += 1
-        return lprobs.view(*tokens.shape, -1)
+        return live.pack(lprobs.view(*tokens.shape, -1))
