@@ -11,6 +11,7 @@ from fairseq_whoru.sentences import sentence_spans
 Score = Callable[[list[list[str]]], list[list[float]]]  # log-probabilities, by dialogue
 
 _HANDICAP = 3.0  # in nats: a summary that names one person fewer is likely even where both are true
+_TEMPERATURE = 3.0  # a model is far too sure of itself, even where it is wrong
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Finding:
 def check(
     summaries: Sequence[Sequence[str]], casts: Sequence[Cast], score: Score
 ) -> list[list[Finding]]:
-    """The risk is the variants' share of the probability that they and the summary have."""
+    """The risk is the variants' share of the softened probability of them and the summary."""
     changes = [[variants(s, cast) for s in own] for own, cast in zip(summaries, casts, strict=True)]
     texts = [
         list(dict.fromkeys([*own, *(variant.text for found in each for variant in found)]))
@@ -41,12 +42,16 @@ def check(
             if not found:
                 findings[-1].append(Finding(0.0))
                 continue
-            weights = {v: log_p[v.text] - _HANDICAP * (v.kind == OMISSION) for v in found}
-            rival = max(found, key=weights.__getitem__)
-            top = max(weights[rival], log_p[summary])
-            wrong = sum(math.exp(weight - top) for weight in weights.values())
-            risk = wrong / (wrong + math.exp(log_p[summary] - top))
+            others = [log_p[v.text] - _HANDICAP * (v.kind == OMISSION) for v in found]
+            rival = found[others.index(max(others))]
+            risk = _share(others, log_p[summary])
             sentence = next(summary[a:b] for a, b in sentence_spans(summary) if rival.start < b)
             name = summary[rival.start : rival.end]
             findings[-1].append(Finding(risk, sentence, name, rival.name, rival.text))
     return findings
+
+
+def _share(others: Sequence[float], own: float) -> float:
+    top = max(*others, own)
+    right, *wrong = (math.exp((log_p - top) / _TEMPERATURE) for log_p in (own, *others))
+    return sum(wrong) / (right + sum(wrong))

@@ -10,43 +10,40 @@ from fairseq_whoru.dialogue import Cast
 from fairseq_whoru.evaluation.rouge.overlap import ngram_overlaps
 
 SAMPLES = 24
+_RECALL_WEIGHT = 2.0  # as samples run short, and the safe choice among them shorter still
 _CHECKED = 3  # only the leading candidates are, since checking one costs as much as decoding it
-_RISK_WEIGHT = 10.0  # in points of ROUGE-1 plus ROUGE-2
+_RISK_WEIGHT = 40.0  # in points of ROUGE-1 plus ROUGE-2
 
 
-def similarity(one: str, other: str) -> float:
+def similarity(text: str, reference: str, recall_weight: float = 1.0) -> float:
     """ROUGE-1 plus ROUGE-2, from 0 to 200."""
-    return sum(overlap.f1() for overlap in ngram_overlaps(_words(one), _words(other)).values())
+    return sum(
+        100 * (1 + recall_weight) * shared / max(1, own + recall_weight * wanted)
+        for shared, own, wanted in ngram_overlaps(_words(text), _words(reference)).values()
+    )
 
 
-def by_agreement(candidates: Sequence[str]) -> dict[str, float]:
-    """Each distinct candidate with its mean similarity to the rest, the highest first."""
-    counts = Counter(candidates)
-    agreement = {
-        text: sum(similarity(text, other) * (n - (other == text)) for other, n in counts.items())
-        / max(1, len(candidates) - 1)
-        for text in counts
-    }
+def by_agreement(beams: Sequence[str], samples: Sequence[str]) -> dict[str, float]:
+    """Each distinct summary with its mean similarity to the other samples, the highest first."""
+    agreement = {}
+    for text in dict.fromkeys([*beams, *samples]):
+        others = Counter(samples) - Counter([text])
+        total = sum(n * similarity(text, other, _RECALL_WEIGHT) for other, n in others.items())
+        agreement[text] = total / others.total()
     return _highest_first(agreement)
 
 
 def less_risk(
     ranked: list[dict[str, float]], casts: Sequence[Cast], score: Score
 ) -> list[dict[str, float]]:
-    """Take each candidate's risk off its agreement. One that is not checked bears the full risk.
-
-    Candidates are checked in order, for as long as the next could still win.
-    """
-    net = [{text: merit - _RISK_WEIGHT for text, merit in merits.items()} for merits in ranked]
-    for place in range(_CHECKED):
-        due = [
-            [text for text in list(merits)[place : place + 1] if merits[text] > max(own.values())]
-            for merits, own in zip(ranked, net, strict=True)
-        ]
-        for own, texts, findings in zip(net, due, check(due, casts, score), strict=True):
-            for text, finding in zip(texts, findings, strict=True):
-                own[text] += _RISK_WEIGHT * (1 - finding.risk)
-    return list(map(_highest_first, net))
+    """Take each candidate's risk off its agreement. One that is not checked bears the full risk."""
+    leading = [list(merits)[:_CHECKED] for merits in ranked]
+    net = []
+    for merits, texts, findings in zip(ranked, leading, check(leading, casts, score), strict=True):
+        risks = {text: finding.risk for text, finding in zip(texts, findings, strict=True)}
+        own = {text: merit - _RISK_WEIGHT * risks.get(text, 1) for text, merit in merits.items()}
+        net.append(_highest_first(own))
+    return net
 
 
 def _highest_first(merits: dict[str, float]) -> dict[str, float]:

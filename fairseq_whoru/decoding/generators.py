@@ -131,7 +131,8 @@ class Generator:
         copy = state.fork(count)
         found = beam_search(stock, self._decoder, state, source)
         drawn = sample(self._decoder, copy, source, count, (least, most), blocked)
-        pools = [[beam[0]["tokens"].tolist(), *own] for beam, own in zip(found, drawn, strict=True)]
+        beams = ([hypothesis["tokens"].tolist() for hypothesis in ranked] for ranked in found)
+        pools = [own + samples for own, samples in zip(beams, drawn, strict=True)]
         pools = list(map(self._spell, pools, source))
         return self._by_consensus(pools, batch["sources"], search.check)
 
@@ -150,10 +151,12 @@ class Generator:
     def _by_consensus(
         self, pools: list[list[list[int]]], sources: Sequence[Source], check: bool
     ) -> Hypotheses:
+        """A pool holds the beams, then the samples."""
         subwords = self._encoder.subwords
         texts = [list(map(subwords.decode, pool)) for pool in pools]
         score = partial(scoring.log_probabilities, self._models[0], subwords, sources)
-        ranked = [consensus.by_agreement(own) for own in texts]
+        count = consensus.SAMPLES
+        ranked = [consensus.by_agreement(own[:-count], own[-count:]) for own in texts]
         if check:
             ranked = consensus.less_risk(ranked, [source.cast for source in sources], score)
         return [

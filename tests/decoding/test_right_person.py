@@ -106,7 +106,7 @@ def test_best_depends_on_neither_the_batch_nor_the_run(tiny_checkpoint):
 
 def test_consensus_takes_the_middle_unless_it_is_risky():
     texts = ["Ann pays for tea.", "Bob pays for tea.", "Ann pays for cake.", "It rains."]
-    ranked = consensus.by_agreement(texts)
+    ranked = consensus.by_agreement(texts[:1], texts)
     assert list(ranked) == [texts[0], texts[1], texts[2], texts[3]]
 
     def prefers_bob(groups):
@@ -115,6 +115,21 @@ def test_consensus_takes_the_middle_unless_it_is_risky():
     close = {texts[0]: 50.0, texts[1]: 49.0}
     (chosen,) = consensus.less_risk([close], [Cast(("Ann", "Bob"))], prefers_bob)
     assert list(chosen) == [texts[1], texts[0]]
+
+
+def test_consensus_would_rather_say_too_much_than_too_little():
+    short, full = "Ann pays.", "Ann pays. Bob cooks rice today."
+    assert next(iter(consensus.by_agreement([short], [short, full] * 3))) == full
+
+
+def test_a_beam_can_win_but_does_not_vote():
+    samples = [
+        "Ann pays for tea at six.",
+        "Bob pays for tea at five.",
+        "Ann pays for cake at five.",
+    ]
+    middle = "Ann pays for tea at five."
+    assert next(iter(consensus.by_agreement([*["It rains."] * 9, middle], samples))) == middle
 
 
 def test_candidates_that_misattribute_come_last():
