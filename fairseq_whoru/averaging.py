@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from fairseq_whoru.checkpoints import read_checkpoint
 from fairseq_whoru.errors import WhoruError
+from fairseq_whoru.exported import tied_weights
 from fairseq_whoru.files import atomic_path
 
 
@@ -20,12 +20,13 @@ def average(paths: Sequence[str | Path], out: str | Path) -> None:
         if not same_shapes or other["task_state"] != state["task_state"]:
             raise WhoruError(f"{path} and {paths[-1]} differ in shape or in their inputs")
 
-    means: dict[int, Tensor] = {}  # by address, so that tied weights stay one tensor
-    for name, weight in state["model"].items():
-        if weight.data_ptr() not in means:
+    weights, tied = state["model"], tied_weights(state["model"])
+    for name, weight in weights.items():
+        if name in tied:
+            weights[name] = weights[tied[name]]
+        else:
             total = sum((other["model"][name].float() for other in others), weight.float())
-            means[weight.data_ptr()] = (total / len(paths)).to(weight.dtype)
-    state["model"] = {name: means[weight.data_ptr()] for name, weight in state["model"].items()}
+            weights[name] = (total / len(paths)).to(weight.dtype)
     state.pop("last_optimizer_state", None)
     with atomic_path(out) as scratch:
         torch.save(state, scratch)

@@ -18,6 +18,13 @@ EXPORT_FORMAT = 1
 _TOKENIZER_FILE = "tokenizer.json"
 
 
+def tied_weights(weights: dict[str, torch.Tensor]) -> dict[str, str]:
+    """Each further name of a tensor, with its first."""
+    firsts: dict[int, str] = {}
+    same_as = {name: firsts.setdefault(weight.data_ptr(), name) for name, weight in weights.items()}
+    return {name: first for name, first in same_as.items() if name != first}
+
+
 def write_exported(state: dict[str, Any], out: Path, half: bool) -> None:
     """`state` is a checkpoint's. Its optimizer and the paths of its training are left behind."""
     model = state["cfg"]["model"] | {"restored": None, "glove": None}
@@ -27,11 +34,11 @@ def write_exported(state: dict[str, Any], out: Path, half: bool) -> None:
     (encoder,) = (dict(each) for each in state["task_state"].values())
     tokenizer = encoder.pop("tokenizer")
 
-    firsts: dict[int, str] = {}
-    same_as = {n: firsts.setdefault(w.data_ptr(), n) for n, w in state["model"].items()}
+    tied = tied_weights(state["model"])
     dtype = torch.float16 if half else None
-    weights = {name: state["model"][name].to(dtype=dtype).contiguous() for name in firsts.values()}
-    tied = {name: first for name, first in same_as.items() if name != first}
+    weights = {
+        n: w.to(dtype=dtype).contiguous() for n, w in state["model"].items() if n not in tied
+    }
     settings = {"format": EXPORT_FORMAT, "model": model, "encoder": encoder, "tied": tied}
 
     if out.exists() and (out.is_file() or any(out.iterdir())):

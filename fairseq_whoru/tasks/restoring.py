@@ -1,6 +1,7 @@
 """Which checkpoint a run starts from, and whether it may."""
 
 from argparse import Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,7 @@ from fairseq_whoru.option import flag
 _LAST = "checkpoint_last.pt"
 _PART_OF_A_RUN = ["preset", "persons", "names", "no_injection", "long_inputs", "prompt_length"]
 _PART_OF_A_RUN += ["no_tag_embedding", "tag_lr_scale", "lora_rank", "sufm"]
-_SCRATCH_SHAPE = ["no_tag_embedding", "sufm", "encoder_hidden_size", "decoder_hidden_size"]
-_SCRATCH_SHAPE += ["decoder_layers", "attention", "width", "layers", "heads"]
+_KEEP_THE_SHAPE = {"_name", "glove", "dropout", "coverage_weight"}  # of a small model
 
 
 def find_restored(args: Namespace) -> None:
@@ -53,7 +53,9 @@ def _other_shape(args: Namespace, then: dict[str, Any]) -> list[str]:
         return ["another --arch"]
     if args.arch not in SCRATCH_ARCHS:
         return []  # BART takes its shape from the checkpoint
-    return _changed([*_SCRATCH_SHAPE, *["embed_dim"] * (not args.glove)], then, args)
+    free = _KEEP_THE_SHAPE | ({"embed_dim"} if args.glove else set())
+    options = fields(SCRATCH_ARCHS[args.arch].options)
+    return _changed([each.name for each in options if each.name not in free], then, args)
 
 
 def _other_run(args: Namespace, cfg: dict[str, Any]) -> list[str]:

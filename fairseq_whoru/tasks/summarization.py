@@ -28,6 +28,7 @@ from fairseq_whoru.models import starting
 from fairseq_whoru.models.low_rank import merge_low_rank
 from fairseq_whoru.models.packed import CPU_TOKENS_AT_ONCE
 from fairseq_whoru.models.scratch.model import ARCHS as SCRATCH_ARCHS
+from fairseq_whoru.models.scratch.whole_words import word_starts
 from fairseq_whoru.option import flag
 from fairseq_whoru.tasks.command_line import adopt_parser
 from fairseq_whoru.tasks.config import WhoruTaskConfig, fit_of, search_of
@@ -222,7 +223,7 @@ def _in_words(sample: Batch, model: Any) -> Batch:
     """A pointer writes an unknown word in one step, however many bytes spell it."""
     if not model.joins_words:
         return sample
-    return sample | {"ntokens": model.count_words(sample["target"])}
+    return sample | {"ntokens": int(word_starts(sample["target"]).sum())}
 
 
 def _check_searchable(models: Sequence[Any], args: Any) -> None:

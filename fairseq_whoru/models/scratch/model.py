@@ -87,9 +87,6 @@ class ScratchModel(Teachable, FairseqEncoderDecoderModel):
             taught.attention = spelt.reshape(*previous.shape, -1)
         return taught
 
-    def count_words(self, target: Tensor) -> int:
-        return int(self.encoder.joined(target, target).layout.real.sum())
-
     def stepper(self) -> ScratchStepper:
         return ScratchStepper(self)
 

@@ -25,9 +25,8 @@ class Joined:
 
     def __init__(self, tokens: Tensor, sources: Tensor | None) -> None:
         """`sources` hold the words that can be copied. Without them, nothing is joined."""
-        begins = tokens != PAD
+        begins = tokens != PAD if sources is None else word_starts(tokens)
         if sources is not None:
-            begins &= (tokens < SLOTS.start) | (tokens >= SLOTS.stop)
             tokens = _with_slots(tokens, sources)
         lengths = begins.sum(1, keepdim=True)
         self.spelt = Layout(begins)
@@ -41,6 +40,10 @@ class Joined:
     def spread(self, values: Tensor) -> Tensor:
         """[rows, words, ...] to [rows, tokens, ...], with zeros for the later bytes."""
         return self.spelt.pad(self.layout.pack(values))
+
+
+def word_starts(tokens: Tensor) -> Tensor:
+    return (tokens != PAD) & ((tokens < SLOTS.start) | (tokens >= SLOTS.stop))
 
 
 def spell(written: Sequence[Sequence[int]], source: Sequence[int]) -> list[list[int]]:
