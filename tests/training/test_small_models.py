@@ -19,7 +19,7 @@ MODELS = {
     "pgn": [*SMALL_PGN, "--sufm"],
     "paper": [*SMALL_PGN, "--preset", "paper", "--coverage-weight", 1],
     "transformer": ["--arch", "whoru_copy_transformer", *STACK],
-    "dynamicconv": ["--arch", "whoru_dynamicconv", *STACK],
+    "dynamicconv": ["--arch", "whoru_dynamicconv", *STACK, "--layers", 4],
 }
 UNSEEN = [("Zoë", "Xiaoming"), ("Łukasz", "Дарья"), ("Oluwaseun", "राहुल")]
 

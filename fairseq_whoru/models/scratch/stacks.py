@@ -44,8 +44,11 @@ class StackEncoder(_Stack):
 class StackDecoder(_Stack):
     """The attention that it returns, for copying and for SUFM, is one more head on top."""
 
-    def __init__(self, cfg: StackConfig, input_width: int, layers: list[nn.Module]) -> None:
+    def __init__(
+        self, cfg: StackConfig, input_width: int, layers: list[nn.Module], kernel: int = 1
+    ) -> None:
         super().__init__(cfg, input_width, layers)
+        self.kernel = kernel  # the widest
         self.query = nn.Linear(cfg.width, cfg.width)
 
     def forward(
@@ -53,12 +56,14 @@ class StackDecoder(_Stack):
     ) -> tuple[Tensor, Tensor]:
         copies, length = len(x) // len(memory["real"]), x.size(1)
         source, real = (memory[name].repeat_interleave(copies, 0) for name in ("states", "real"))
+        if state is None:  # on fewer steps, fairseq would normalize a part of the kernel alone
+            x = nn.functional.pad(x, (0, 0, 0, max(0, self.kernel - length)))
         x, future = self._first_states(x, steps), x.new_full((length, length), -torch.inf).triu(1)
         for layer in self.layers:
             needs_mask = state is None and isinstance(layer, TransformerDecoderLayerBase)
             mask = {"self_attn_mask": future} if needs_mask else {}
             x = layer(x, source.transpose(0, 1), ~real, state, **mask)[0]
-        x = self.norm(x).transpose(0, 1)
+        x = self.norm(x[:length]).transpose(0, 1)
         scores = self.query(x) @ source.transpose(1, 2) * self.width**-0.5
         weights = scores.masked_fill(~real[:, None], -torch.inf).softmax(2, dtype=torch.float32)
         return x + weights.to(x.dtype) @ source, weights
@@ -82,7 +87,10 @@ def dynamic_conv(cfg: StackConfig, input_width: int) -> tuple[StackEncoder, Stac
     )
     for layer in (*encoder, *decoder):
         layer.conv.conv_bias = None  # never used, which training on several GPUs does not allow
-    return StackEncoder(cfg, input_width, encoder), StackDecoder(cfg, input_width, decoder)
+    return (
+        StackEncoder(cfg, input_width, encoder),
+        StackDecoder(cfg, input_width, decoder, max(kernels)),
+    )
 
 
 def _settings(cfg: StackConfig) -> Namespace:
