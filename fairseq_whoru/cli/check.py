@@ -10,7 +10,7 @@ from fairseq_whoru.readers import FORMATS, read
 from fairseq_whoru.terminal import harmless
 
 _AT_ONCE = 64
-_WORTH_A_LOOK = 0.5  # a lower risk is printed without the other reading
+_WORTH_A_LOOK = 0.35  # a lower risk is printed without the other reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

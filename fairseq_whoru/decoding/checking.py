@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from fairseq_whoru.dialogue import Cast
 from fairseq_whoru.misattribution import OMISSION, variants
 from fairseq_whoru.sentences import sentence_spans
@@ -11,7 +13,7 @@ from fairseq_whoru.sentences import sentence_spans
 Score = Callable[[list[list[str]]], list[list[float]]]  # log-probabilities, by dialogue
 
 _HANDICAP = 3.0  # in nats: a summary that names one person fewer is likely even where both are true
-_TEMPERATURE = 3.0  # a model is far too sure of itself, even where it is wrong
+_TEMPERATURE = 3.0  # a model is too sure of itself; with this, a risk is near the error rate
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Finding:
 def check(
     summaries: Sequence[Sequence[str]], casts: Sequence[Cast], score: Score
 ) -> list[list[Finding]]:
-    """The risk is the variants' share of the softened probability of them and the summary."""
+    """The risk follows the odds of all the variants together against the summary."""
     changes = [[variants(s, cast) for s in own] for own, cast in zip(summaries, casts, strict=True)]
     texts = [
         list(dict.fromkeys([*own, *(variant.text for found in each for variant in found)]))
@@ -44,14 +46,14 @@ def check(
                 continue
             others = [log_p[v.text] - _HANDICAP * (v.kind == OMISSION) for v in found]
             rival = found[others.index(max(others))]
-            risk = _share(others, log_p[summary])
+            risk = _risk(others, log_p[summary])
             sentence = next(summary[a:b] for a, b in sentence_spans(summary) if rival.start < b)
             name = summary[rival.start : rival.end]
             findings[-1].append(Finding(risk, sentence, name, rival.name, rival.text))
     return findings
 
 
-def _share(others: Sequence[float], own: float) -> float:
-    top = max(*others, own)
-    right, *wrong = (math.exp((log_p - top) / _TEMPERATURE) for log_p in (own, *others))
-    return sum(wrong) / (right + sum(wrong))
+def _risk(others: Sequence[float], own: float) -> float:
+    """Softened only after the sum, or many unlikely variants would add up to a high risk."""
+    log_odds = float(np.logaddexp.reduce(others)) - own
+    return (1 + math.tanh(log_odds / _TEMPERATURE / 2)) / 2

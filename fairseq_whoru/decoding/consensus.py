@@ -12,7 +12,7 @@ from fairseq_whoru.evaluation.rouge.overlap import ngram_overlaps
 SAMPLES = 24
 _RECALL_WEIGHT = 2.0  # as samples run short, and the safe choice among them shorter still
 _CHECKED = 3  # only the leading candidates are, since checking one costs as much as decoding it
-_RISK_WEIGHT = 40.0  # in points of ROUGE-1 plus ROUGE-2
+_RISK_WEIGHT = 30.0  # in points of ROUGE-1 plus ROUGE-2
 
 
 def similarity(text: str, reference: str, recall_weight: float = 1.0) -> float:

@@ -7,6 +7,7 @@ from commands import CORPUS, TINY, fairseq
 from fairseq_whoru import Search, Summarizer, read
 from fairseq_whoru.criterions.candidates import ordered
 from fairseq_whoru.decoding import consensus
+from fairseq_whoru.decoding.checking import check
 from fairseq_whoru.dialogue import Cast
 from fairseq_whoru.misattribution import variants, wrong_version
 from fairseq_whoru.readers.records import to_record
@@ -88,14 +89,16 @@ def test_check_points_at_the_sentence_and_the_likelier_name(whoru, known, tiny_c
     assert second["sentence"] == "Lena left his keys in Lena's car."
 
 
-def test_scoring_together_equals_scoring_apart(known, tiny_checkpoint):
-    summarizer = Summarizer.load(tiny_checkpoint)
-    dialogues = [known[0]] * 3 + [known[1]] * 400 + known[2:5]
-    summaries = [known[number % 7].references[0] for number in range(len(dialogues))]
-    together = summarizer.log_probabilities(dialogues, summaries)
-    for row in (0, 2, 3, 402, 405):
-        apart = summarizer.log_probabilities([dialogues[row]], [summaries[row]])
-        assert [together[row]] == pytest.approx(apart, abs=1e-3)
+def test_many_unlikely_variants_are_no_high_risk():
+    cast = Cast(("Ann", "Bob", "Carl", "Dora", "Eve", "Fred"))
+    summary = " ".join(f"{name} brings {number} cups." for number, name in enumerate(cast.speakers))
+    assert len(variants(summary, cast)) > 40
+
+    def sure(groups):
+        return [[0.0 if text == summary else -10.0 for text in group] for group in groups]
+
+    ((finding,),) = check([[summary]], [cast], sure)
+    assert finding.risk < 0.15
 
 
 def test_best_depends_on_neither_the_batch_nor_the_run(tiny_checkpoint):

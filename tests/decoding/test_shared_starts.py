@@ -82,12 +82,13 @@ def test_samples_are_drawn_from_what_one_pass_gives(tiny_checkpoint):
             assert chosen.min() > 0.99 * min(sampling._LEAST_PROBABILITY, chances.amax(1).min())
 
 
-def test_scoring_variants_together_equals_scoring_each_alone(tiny_checkpoint):
-    summarizer = Summarizer.load(tiny_checkpoint)
-    first, second = read(CORPUS / "train.jsonl")[:2]
-    texts = ["Felix will", "Felix will pick up the cake.", "Felix will pick Nora up.", "Nora will."]
-    dialogues, texts = [first] * 4 + [second] * 2, texts + texts[:2]
-    alone = [
-        summarizer.log_probabilities([d], [t])[0] for d, t in zip(dialogues, texts, strict=True)
-    ]
-    assert summarizer.log_probabilities(dialogues, texts) == pytest.approx(alone, abs=1e-3)
+def test_scoring_together_equals_scoring_apart(tiny_checkpoint):
+    summarizer, known = Summarizer.load(tiny_checkpoint), read(CORPUS / "train.jsonl")
+    alike = ["Felix will", "Felix will pick up the cake.", "Felix will pick Nora up.", "Nora will."]
+    many = [f"{known[number % 7].references[0]} {number}" for number in range(400)]
+    dialogues = [known[0]] * 4 + [known[2]] * 2 + [known[1]] * 400
+    summaries = alike + alike[:2] + many
+    together = summarizer.log_probabilities(dialogues, summaries)
+    for row in (*range(8), 200, 405):
+        apart = summarizer.log_probabilities([dialogues[row]], [summaries[row]])
+        assert [together[row]] == pytest.approx(apart, abs=1e-3)

@@ -53,6 +53,11 @@ def test_a_recipe_runs_once_and_never_mixes_settings(recipe, tmp_path):
     assert "other settings" in recipe("samsum/best.sh", status=2, EPOCHS="3").stderr
 
 
+def test_the_recipe_for_meetings_recomputes_activations(recipe):
+    done = recipe("ami/best.sh", EPOCHS="2", TRAIN_SIZE="4")
+    assert "'checkpoint_activations': True" in done.stderr and "rouge-score" in done.stdout
+
+
 def test_ablations_are_tested_against_the_first_row(recipe):
     done = recipe("samsum/ablations.sh", EPOCHS="1", RESOLVER="rules", ROWS="without-2 ranking")
     assert "without-2" in done.stdout and "ranking" in done.stdout
