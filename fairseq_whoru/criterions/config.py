@@ -18,7 +18,7 @@ class WhoruCriterionConfig(LabelSmoothedCrossEntropyCriterionConfig):
     margin: float = option(10.0, "nats by which a summary should beat a misattributed one")
     r_drop: float = option(0.0, "weight of the divergence of two dropout passes; 1 turns it on")
     candidates: Optional[str] = option(None, "a file from whoru candidates, to learn their order")
-    rank_weight: float = option(100.0, "weight of the loss that orders the candidates")
+    rank_weight: float = option(10.0, "weight of the loss that orders the candidates")
     rank_gap: float = option(0.01, "nats for each token by which a candidate should lead the next")
     csu_weight: Optional[float] = option(None, "with --sufm: of attending to a sentence's support")
     psu_weight: Optional[float] = option(None, "with --sufm: of leaving that of earlier sentences")

@@ -3,10 +3,22 @@
 import torch
 from torch import Tensor
 
+from fairseq_whoru.encoding.subwords import EOS
+
 
 def margin_loss(right: Tensor, wrong: Tensor, present: Tensor, margin: float) -> Tensor:
     """Log-probabilities, [dialogues] each. `present` is false where there is no wrong version."""
     return ((margin - right + wrong).relu() * present).sum()
+
+
+def if_it_goes_on(lprobs: Tensor, wanted: Tensor) -> Tensor:
+    """[steps]: each word's log-probability given that the summary does not end there; 0 for </s>.
+
+    Ranking must not learn when to stop: length is the easiest way to reorder candidates, and
+    summaries would double or halve.
+    """
+    goes_on = torch.log1p(-lprobs[:, EOS].exp().clamp(max=1 - 1e-6))
+    return (lprobs.gather(1, wanted[:, None])[:, 0] - goes_on) * (wanted != EOS)
 
 
 def ranking_loss(scores: Tensor, present: Tensor, gap: float) -> Tensor:

@@ -112,8 +112,11 @@ class WhoruCriterion(LabelSmoothedCrossEntropyCriterion):
         reference_lprobs = lprobs.index_select(0, own.nonzero()[:, 0])
         loss, nll = label_smoothed_nll_loss(reference_lprobs, wanted[own], self.eps)
 
-        totals = layout.pad(lprobs.gather(1, wanted[:, None])[:, 0]).sum(1).view(real.shape[:2])
-        totals, lengths = totals[: len(references)], real[: len(references)].sum(2)
+        def by_summary(by_step: Tensor) -> Tensor:
+            return layout.pad(by_step).sum(1).view(real.shape[:2])[: len(references)]
+
+        totals = by_summary(lprobs.gather(1, wanted[:, None])[:, 0])
+        lengths = real[: len(references)].sum(2)
         extras = self._guided(taught, sample, slice(0, totals.numel(), totals.size(1)))
         if cfg.margin_weight:
             shortfall = contrast.margin_loss(
@@ -121,10 +124,10 @@ class WhoruCriterion(LabelSmoothedCrossEntropyCriterion):
             )
             extras["margin_loss"] = cfg.margin_weight * shortfall
         if cfg.candidates:
-            scores, present = totals[:, 2:] / lengths[:, 2:].clamp(min=1), lengths[:, 2:] > 0
-            extras["rank_loss"] = cfg.rank_weight * contrast.ranking_loss(
-                scores, present, cfg.rank_gap
-            )
+            worded = by_summary(contrast.if_it_goes_on(lprobs, wanted))[:, 2:]
+            scores, present = worded / (lengths[:, 2:] - 1).clamp(min=1), lengths[:, 2:] > 0
+            disorder = contrast.ranking_loss(scores, present, cfg.rank_gap)
+            extras["rank_loss"] = cfg.rank_weight * disorder
         if cfg.r_drop:
             extras["r_drop_loss"] = (
                 cfg.r_drop * contrast.disagreement(*reference_lprobs.chunk(2)) / 2

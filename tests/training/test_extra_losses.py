@@ -8,6 +8,7 @@ from commands import TINY
 
 from fairseq_whoru import WhoruError
 from fairseq_whoru.criterions import contrast
+from fairseq_whoru.encoding.subwords import EOS
 
 NO_DROPOUT = ["--dropout", 0, "--attention-dropout", 0]
 
@@ -55,6 +56,14 @@ def test_r_drop_adds_only_what_dropout_makes_the_passes_disagree_on(tiny_data):
 def test_candidates_of_other_data_are_refused(tiny_data, candidates):
     with pytest.raises(WhoruError, match="record 1 is of another dialogue"):
         step(tiny_data, "--candidates", candidates, "--names", "real")
+
+
+def test_ranking_teaches_words_but_not_when_to_stop():
+    logits = torch.randn(3, 9, generator=torch.Generator().manual_seed(1), requires_grad=True)
+    wanted = torch.tensor([5, 7, EOS])
+    contrast.if_it_goes_on(logits.log_softmax(1), wanted).sum().backward()
+    assert logits.grad[0, 5] > 0.1 and logits.grad[1, 7] > 0.1
+    assert logits.grad[:, EOS].abs().max() < 1e-6 and not logits.grad[2].any()
 
 
 def test_worked_examples():
