@@ -25,6 +25,7 @@ from fairseq_whoru.errors import WhoruError
 from fairseq_whoru.model_source import ModelSource
 from fairseq_whoru.models.bart_config import WhoruBartConfig
 from fairseq_whoru.tasks.config import WhoruTaskConfig
+from fairseq_whoru.tasks.precision import bfloat16_pays
 from fairseq_whoru.tasks.summarization import WhoruSummarizationTask
 
 
@@ -35,7 +36,12 @@ class TorchEngine:
         self._gpu = torch.cuda.is_available() and not cpu
         self._model = model.eval().to("cuda" if self._gpu else "cpu")
         self._task.settle_weights([self._model])
-        self._width = model.encoder.embed_tokens.embedding_dim
+        table = model.encoder.embed_tokens.weight
+        self._width = table.size(1)
+        # Samples cannot run in int8, so this is the fastest that "auto" can be for them.
+        sampled = precision == "auto" and search.best and model.is_bart
+        if sampled and bfloat16_pays(table.device, self._width):
+            model.bfloat16()
         self.encoder: DialogueEncoder = self._task.encoder
 
     @cached_property
