@@ -47,7 +47,7 @@ train() {
     [[ $ARCH != whoru_bart* ]] || model+=(--pretrained "$MODEL")
     local flags=("${model[@]}" "$@" ${EXTRA_TRAIN_FLAGS[@]+"${EXTRA_TRAIN_FLAGS[@]}"})
     [[ -e $run/checkpoint_last.pt || -e $run/trained ]] || rm -f "$run/settings.txt"
-    remember "$run" "${flags[@]}"
+    remember "$run" "${flags[@]}" ${AVERAGED:+"AVERAGED=$AVERAGED"}
     [[ ! -e $run/trained ]] || return 0
     rm -f "$run"/*.out "$run/average.pt"
     [[ -z ${AVERAGED:-} ]] || keep=(--keep-last-epochs "$AVERAGED")
@@ -58,9 +58,15 @@ train() {
     touch "$run/trained"
 }
 
-# average RUN: the last $AVERAGED epochs into RUN/average.pt.
-average() {
-    [[ -e $1/average.pt ]] || whoru average "$1"/checkpoint[0-9]*.pt --out "$1/average.pt"
+# last_model RUN: the path of its last checkpoint, or of the mean of its last $AVERAGED epochs.
+last_model() {
+    if [[ -z ${AVERAGED:-} ]]; then
+        echo "$1/checkpoint_last.pt"
+    elif [[ -e $1/average.pt ]] || whoru average "$1"/checkpoint[0-9]*.pt --out "$1/average.pt"; then
+        echo "$1/average.pt"
+    else
+        return 2
+    fi
 }
 
 # generate CHECKPOINT FILE.out FLAGS...: the test split's summaries.

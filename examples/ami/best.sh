@@ -4,7 +4,7 @@
 
 CORPUS=${1:-${CORPUS:-}}
 : "${MODEL:=facebook/bart-large-cnn}" "${OUT:=runs/ami-best}" "${SEEDS:=1 2 3}"
-: "${EPOCHS:=6}" "${AVERAGED:=3}"
+: "${EPOCHS:=6}"
 source "$(dirname "$0")/../recipe.sh"
 
 prepare --real-names
@@ -13,8 +13,8 @@ for seed in $SEEDS; do
     run=$OUT/seed$seed
     train "$run" --batch-size 1 --update-freq 2 --checkpoint-activations --max-epoch "$EPOCHS" \
         --seed "$seed"
-    average "$run"
-    generate "$run/average.pt" "$run/test.out"
+    model=$(last_model "$run")
+    generate "$model" "$run/test.out"
     outputs+=("$run/test.out")
 done
 score "${outputs[@]}" --seeds

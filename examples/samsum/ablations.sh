@@ -5,13 +5,13 @@
 CORPUS=${1:-${CORPUS:-}}
 : "${MODEL:=facebook/bart-large}" "${OUT:=runs/samsum-ablations}" "${SEEDS:=1 2 3}" "${EPOCHS:=5}"
 : "${RESOLVER:=paper}" "${ROWS:=plain whoru no-tags only-1 only-2 only-3 without-1 without-2
-    without-3 stand-ins margin r-drop ranking consensus}"
+    without-3 stand-ins margin r-drop averaging ranking consensus}"
 source "$(dirname "$0")/../recipe.sh"
 
 flags_of() {
     case $1 in
     plain) echo --no-injection ;;
-    whoru) ;;
+    whoru | averaging) ;;
     no-tags) echo --no-tag-embedding ;;
     only-[123]) echo --persons "${1#only-}" ;;
     without-[123]) echo --persons "$(tr -d "${1#without-}" <<<123)" ;;
@@ -31,8 +31,10 @@ for row in $ROWS; do
         case $row in ranking | consensus) base=whoru ;; *) base=$row ;; esac
         flags=$(flags_of "$base")
         run=$OUT/$base/seed$seed
+        if [[ $row == averaging ]]; then AVERAGED=2; else AVERAGED=; fi
         train "$run" --preset paper $flags --max-epoch "$EPOCHS" --seed "$seed"
         model=$run/checkpoint_best.pt decoding=(--preset paper)
+        [[ -z $AVERAGED ]] || model=$(last_model "$run")
         if [[ $row == ranking ]]; then
             own=$run/candidates.out run=$OUT/ranking/seed$seed
             [[ -e $own ]] || whoru candidates "$OUT/data" --model "$model" --out "$own"

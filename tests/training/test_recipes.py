@@ -53,8 +53,9 @@ def test_a_recipe_runs_once_and_never_mixes_settings(recipe, tmp_path):
     assert "other settings" in recipe("samsum/best.sh", status=2, EPOCHS="3").stderr
 
 
-def test_the_recipe_for_meetings_recomputes_activations(recipe):
-    done = recipe("ami/best.sh", EPOCHS="2", TRAIN_SIZE="4")
+def test_the_recipe_for_meetings_recomputes_activations_and_can_average(recipe, tmp_path):
+    done = recipe("ami/best.sh", EPOCHS="2", TRAIN_SIZE="4", AVERAGED="2")
+    assert "average.pt" in (tmp_path / "the run" / "seed1" / "test.out").read_text()
     assert "'checkpoint_activations': True" in done.stderr and "rouge-score" in done.stdout
 
 
