@@ -64,7 +64,7 @@ def _forms(speakers: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
         alone = (is_name or rare) and bearers[first.lower()] == 1
         for name in (speaker, first) if alone else (speaker,):
             spellings = [name, name.title(), name[:1].upper() + name[1:]]
-            if is_name and not ALSO_WORDS.fullmatch(name.lower()):
+            if is_name and not _is_also_word(name.lower()):
                 spellings += [name.lower(), name.upper()]
             spellings += [name.replace("'", "’"), name.replace("’", "'")]
             forms.update(dict.fromkeys(spellings, speaker))
@@ -74,6 +74,10 @@ def _forms(speakers: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
         if piece := _PIECE.match(spelling):
             by_piece.setdefault(piece[0], []).append((spelling, forms[spelling]))
     return by_piece
+
+
+def _is_also_word(name: str) -> bool:
+    return name in ordinary_words() or bool(ALSO_WORDS.fullmatch(name))
 
 
 def _is_rare_name(word: str) -> bool:
@@ -99,6 +103,5 @@ def named_others(dialogue: Dialogue) -> tuple[str, ...]:
         word
         for word in dict.fromkeys(re.findall(r"\b[A-Z][a-z]{2,}\b", text))
         if (lower := word.lower()) in first_names()
-        and not any(lower in words for words in (taken, ordinary_words(), _SELDOM_PEOPLE))
-        and not ALSO_WORDS.fullmatch(lower)
+        and not (lower in taken or lower in _SELDOM_PEOPLE or _is_also_word(lower))
     )

@@ -62,6 +62,13 @@ def test_what_is_hidden(text, expected):
     assert hidden(text) == expected
 
 
+@pytest.mark.parametrize("label", ["Cat", "Happy", "Sky Jones", "Pet shop"])
+def test_a_word_that_is_also_a_speakers_name_stays_a_word(label):
+    stand_ins = StandIns(Dialogue("1", (Turn(label, "hi"), Turn("Ann", "OK"))))
+    text = "A happy cat is the best pet under the sky."
+    assert stand_ins.hide(text) == text and label not in stand_ins.hide(f"Thanks, {label}!")
+
+
 def test_a_given_gender_wins():
     dialogue = Dialogue("1", (Turn("Kim", "hi"),), genders={"Kim": "he"})
     assert StandIns(dialogue).dialogue().speakers == ("David",)
