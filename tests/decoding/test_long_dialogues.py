@@ -47,6 +47,18 @@ def test_stages_read_every_token_and_keep_to_the_length(tiny_checkpoint, search,
     assert len(summary) - 2 == (30 * source.chunks if stages == 1 else 20)
 
 
+@pytest.mark.parametrize("times", [20, 40, 100])
+def test_a_further_stage_does_not_leave_a_longer_meeting_a_short_summary(tiny_checkpoint, times):
+    encoder = Summarizer.load(tiny_checkpoint).encoder
+    (source,) = encoder.encode([meeting(times)], "")
+    assert 30 * source.chunks > 1000
+
+    def first_words(parts, search):
+        return [[BOS, *part.tokens[1 : 1 + min(30, search.max_len_b)], EOS] for part in parts]
+
+    assert 300 <= len(in_stages(source, encoder.fit, Search(), first_words)) - 2 <= 1000
+
+
 @pytest.mark.parametrize("trained_on_meetings", [False, True])
 def test_the_commands_agree_on_a_meeting(
     whoru, tiny_data, tiny_checkpoint, tmp_path, trained_on_meetings
