@@ -25,9 +25,14 @@ def similarity(text: str, reference: str, recall_weight: float = 1.0) -> float:
 
 def by_agreement(beams: Sequence[str], samples: Sequence[str]) -> dict[str, float]:
     """Each distinct summary with its mean similarity to the other samples, the highest first."""
-    agreement = {}
-    for text in dict.fromkeys([*beams, *samples]):
-        others = Counter(samples) - Counter([text])
+    # Of those that differ only in punctuation or case, the one drawn most often stands for all.
+    drawn, agreement = Counter(samples), {}
+    forms: dict[str, list[str]] = {}
+    for text in [*beams, *samples]:
+        forms.setdefault(" ".join(_words(text)), []).append(text)
+    for alike in forms.values():
+        text = max(alike, key=lambda form: drawn[form])
+        others = drawn - Counter([text])
         total = sum(n * similarity(text, other, _RECALL_WEIGHT) for other, n in others.items())
         agreement[text] = total / others.total()
     return _highest_first(agreement)

@@ -135,6 +135,11 @@ def test_a_beam_can_win_but_does_not_vote():
     assert next(iter(consensus.by_agreement([*["It rains."] * 9, middle], samples))) == middle
 
 
+def test_a_beam_that_only_lacks_the_full_stop_does_not_compete():
+    ranked = consensus.by_agreement(["Ann pays"], ["Ann pays."] * 5 + ["It rains."])
+    assert list(ranked) == ["Ann pays.", "It rains."]
+
+
 def test_candidates_that_misattribute_come_last():
     found = ordered(
         ["Bob pays for tea.", "Ann pays.", "Ann pays for tea."], "Ann pays for tea.", CAST

@@ -55,7 +55,7 @@ def test_a_recipe_runs_once_and_never_mixes_settings(recipe, tmp_path):
 
 def test_the_recipe_for_meetings_recomputes_activations_and_can_average(recipe, tmp_path):
     done = recipe("ami/best.sh", EPOCHS="2", TRAIN_SIZE="4", AVERAGED="2")
-    assert "average.pt" in (tmp_path / "the run" / "seed1" / "test.out").read_text()
+    assert f"from {tmp_path / 'the run' / 'seed1' / 'average.pt'}" in done.stderr
     assert "'checkpoint_activations': True" in done.stderr and "rouge-score" in done.stdout
 
 
