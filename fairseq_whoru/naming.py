@@ -11,7 +11,7 @@ from fairseq_whoru.resolvers.lexicon import RELATIONS, ROLES, TITLES, ordinary_w
 from fairseq_whoru.resolvers.names import first_names
 
 # In lower case these are the ordinary word, not the name.
-ALSO_WORDS = re.compile(
+_ALSO_WORDS = re.compile(
     r"amber|angel|april|art|ash|bill|bob|buck|candy|carol|chase|chip|chuck|cliff|crystal|daisy|dawn"
     r"|dean|don|drew|eve|faith|frank|gene|ginger|grace|grant|guy|holly|honey|hope|hunter|jack|joy"
     r"|june|lily|mac|mark|mat|max|may|miles|nick|olive|pat|penny|ray|rich|rob|rod|rose|sandy|sue"
@@ -64,7 +64,7 @@ def _forms(speakers: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
         alone = (is_name or rare) and bearers[first.lower()] == 1
         for name in (speaker, first) if alone else (speaker,):
             spellings = [name, name.title(), name[:1].upper() + name[1:]]
-            if is_name and not _is_also_word(name.lower()):
+            if is_name and not is_also_word(name.lower()):
                 spellings += [name.lower(), name.upper()]
             spellings += [name.replace("'", "’"), name.replace("’", "'")]
             forms.update(dict.fromkeys(spellings, speaker))
@@ -76,8 +76,8 @@ def _forms(speakers: tuple[str, ...]) -> dict[str, list[tuple[str, str]]]:
     return by_piece
 
 
-def _is_also_word(name: str) -> bool:
-    return name in ordinary_words() or bool(ALSO_WORDS.fullmatch(name))
+def is_also_word(name: str) -> bool:
+    return name in ordinary_words() or bool(_ALSO_WORDS.fullmatch(name))
 
 
 def _is_rare_name(word: str) -> bool:
@@ -103,5 +103,5 @@ def named_others(dialogue: Dialogue) -> tuple[str, ...]:
         word
         for word in dict.fromkeys(re.findall(r"\b[A-Z][a-z]{2,}\b", text))
         if (lower := word.lower()) in first_names()
-        and not (lower in taken or lower in _SELDOM_PEOPLE or _is_also_word(lower))
+        and not (lower in taken or lower in _SELDOM_PEOPLE or is_also_word(lower))
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from fairseq_whoru.dialogue import Dialogue
-from fairseq_whoru.naming import ALSO_WORDS, Mention, mentions
+from fairseq_whoru.naming import Mention, is_also_word, mentions
 from fairseq_whoru.resolvers.names import first_names, name_gender
 
 _COMMON_NAMES = """
@@ -35,7 +35,7 @@ def _in_the_form_of(written: str, speaker: str, name: str) -> str:
         name = name.partition(" ")[0]
     if speaker.startswith(written):
         return name
-    if ALSO_WORDS.fullmatch(name.lower()) or not (written.islower() or written.isupper()):
+    if is_also_word(name.lower()) or not (written.islower() or written.isupper()):
         return name[:1].upper() + name[1:]
     return name.lower() if written.islower() else name.upper()
 

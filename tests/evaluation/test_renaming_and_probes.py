@@ -34,6 +34,7 @@ DIALOGUES = [
         (["Don", "May"], 'Don told May "Don\'t go" in May.', 'May told Don "Don\'t go" in May.'),
         (["Tom Hall", "Ann Lee"], "Tom Hall paid Ann.", "Ann Lee paid Tom."),
         (["tom", "ann"], "Tom paid Ann.", "Ann paid Tom."),
+        (["Tom", "Cat"], "Cat paid tom.", "Tom paid Cat."),
         (["#Person1#", "#Person2#"], "#Person1#'s #Person2#.", "#Person2#'s #Person1#."),
         (["A+ (x)", "\\1"], "A+ (x) met \\1.", "\\1 met A+ (x)."),
     ],
