@@ -15,6 +15,10 @@ def meeting(times):
     return replace(chats[0], turns=tuple(turn for chat in chats * times for turn in chat.turns))
 
 
+def first_words(parts, search):
+    return [[BOS, *part.tokens[1 : 1 + min(30, search.max_len_b)], EOS] for part in parts]
+
+
 @pytest.mark.parametrize(
     ("search", "tokens", "bounds"),
     [
@@ -36,12 +40,12 @@ def test_stages_read_every_token_and_keep_to_the_length(tiny_checkpoint, search,
     (source,) = encoder.encode([meeting(4)], "")
     calls = []
 
-    def first_words(parts, search):
+    def watched(parts, search):
         calls.append([token for part in parts for token in part.tokens if token > EOS])
         assert all(part.chunks == 1 for part in parts)
-        return [[BOS, *part.tokens[1 : 1 + min(30, search.max_len_b)], EOS] for part in parts]
+        return first_words(parts, search)
 
-    summary = in_stages(source, encoder.fit, search, first_words)
+    summary = in_stages(source, encoder.fit, search, watched)
     assert calls[0] == source.tokens[source.tokens > EOS].tolist()
     assert len(calls) == stages
     assert len(summary) - 2 == (30 * source.chunks if stages == 1 else 20)
@@ -52,10 +56,6 @@ def test_a_further_stage_does_not_leave_a_longer_meeting_a_short_summary(tiny_ch
     encoder = Summarizer.load(tiny_checkpoint).encoder
     (source,) = encoder.encode([meeting(times)], "")
     assert 30 * source.chunks > 1000
-
-    def first_words(parts, search):
-        return [[BOS, *part.tokens[1 : 1 + min(30, search.max_len_b)], EOS] for part in parts]
-
     assert 300 <= len(in_stages(source, encoder.fit, Search(), first_words)) - 2 <= 1000
 
 
